@@ -110,6 +110,28 @@ TEST(savings_that_overlap_are_not_added)
     assert_milliseconds(profile.window.predicted_seconds, 100 * ((double)LARGE / 1000e6 + 0.007));
 }
 
+/* libgomp sends small arrays in one block with its arguments, so they have no time of their own. */
+TEST(a_saving_has_a_time_if_most_of_its_bytes_have)
+{
+    for (int is_timed = 0; is_timed <= 1; is_timed++) {
+        struct event timed = again;
+        struct event untimed = again;
+
+        (is_timed ? &untimed : &timed)->bytes = 8000;
+        untimed.count = 1;
+        start();
+        for (int step = 0; step < 10; step++) {
+            add(0, timed, 10 * step, 10 * step + 10);
+            assert_ok(tally_add(tally, 0, &untimed, ""));
+        }
+        finish();
+        if (is_timed)
+            assert_milliseconds(finding_of("repeated-upload")->saving_seconds, 100);
+        else
+            assert_true(isnan(finding_of("repeated-upload")->saving_seconds));
+    }
+}
+
 TEST(a_round_trip_saves_both_ways)
 {
     struct event back = {EVENT_UPLOAD, .match = MATCH_SENT_BACK, .proof = PROOF_SAME,
@@ -222,6 +244,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_copy_saves_only_what_no_kernel_hides),
         cmocka_unit_test(savings_that_overlap_are_not_added),
+        cmocka_unit_test(a_saving_has_a_time_if_most_of_its_bytes_have),
         cmocka_unit_test(a_round_trip_saves_both_ways),
         cmocka_unit_test(samples_alone_prove_nothing),
         cmocka_unit_test(proofs_that_disagree_leave_a_doubt),

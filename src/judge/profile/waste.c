@@ -140,11 +140,15 @@ static struct waste repeats_in(const struct waste_search *search, const struct s
                           proofs < repeats->copies || group->sampled_bytes < group->bytes};
 }
 
+/* Where only one of the two was timed, the one with more bytes says whether the sum has a time. */
 static void add_waste(struct waste *sum, struct waste part)
 {
+    if (isnan(sum->seconds) == isnan(part.seconds))
+        sum->seconds += part.seconds;
+    else if (part.bytes > sum->bytes)
+        sum->seconds = part.seconds;
     sum->count += part.count;
     sum->bytes += part.bytes;
-    sum->seconds += part.seconds;
     sum->is_proven |= part.is_proven;
     sum->is_estimate |= part.is_estimate;
 }

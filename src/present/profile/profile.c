@@ -276,6 +276,10 @@ static void add_savings(struct page *page, const struct profile *profile)
     bool has_waste = false;
 
     EACH_ITEM (finding, profile->findings) {
+        /* Needless copies that were not timed may cost any amount. */
+        if (is_listed(finding) && isnan(finding->saving_seconds) &&
+            !is_cause(finding, CAUSE_REPEATED_ALLOCATION))
+            saving = NAN;
         if (is_cause(finding, CAUSE_RAN_ON_HOST))
             page_add(page, finding->severity == SEVERITY_NOTE ? PART_PARAGRAPH : PART_WARNING, "%s",
                      string_or(finding->text, ""));
