@@ -175,7 +175,7 @@ static struct copy_side side_at(const void *address, bool is_contiguous)
     bool is_host = !range_find(DEVICE_MEMORY, address, 1);
 
     return (struct copy_side){is_contiguous || !is_host ? address : NULL, is_host,
-                              range_find(PINNED_MEMORY, address, 1) != NULL};
+                              .is_pinned = range_find(PINNED_MEMORY, address, 1) != NULL};
 }
 
 static void describe_copy(struct queued_work *work, const void *target, const void *source,

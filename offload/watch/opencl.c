@@ -121,7 +121,7 @@ static bool end(struct command *command, cl_int error)
 struct copy_side opencl_on_host(const void *address, bool is_contiguous)
 {
     return (struct copy_side){is_contiguous ? address : NULL, true,
-                              range_find(PINNED_MEMORY, address, 1) != NULL};
+                              .is_pinned = range_find(PINNED_MEMORY, address, 1) != NULL};
 }
 
 /* A handle and an offset stand for an address on the device. */
@@ -187,7 +187,7 @@ static struct copy_side side_of(cl_mem handle, size_t offset)
 {
     const struct buffer *buffer = object_find(BUFFERS, handle);
 
-    return buffer && buffer->is_pinned ? (struct copy_side){NULL, true, true}
+    return buffer && buffer->is_pinned ? (struct copy_side){.is_host = true, .is_pinned = true}
                                        : in_buffer(handle, offset);
 }
 
@@ -241,6 +241,62 @@ STAND_IN(cl_int, clEnqueueNDRangeKernel, cl_command_queue queue, cl_kernel kerne
 ENQUEUE(clEnqueueNDRangeKernel, false, add_kernel(&command, kernel),
         kernel, dimensions, offset, global, local)
 /* clang-format on */
+
+static const struct copy_side mapped_copy = {.is_host = true, .is_runtimes = true};
+
+/* This fetches a buffer that lies on a card. For one on the host, it is the way to pinned memory.
+ */
+STAND_IN(void *, clEnqueueMapBuffer, cl_command_queue queue, cl_mem handle, cl_bool blocks,
+         cl_map_flags flags, size_t offset, size_t bytes, EVENTS, cl_int *error)
+{
+    FIND_REAL(clEnqueueMapBuffer);
+    struct command command;
+    void *host = real(queue, handle, blocks, flags, offset, bytes, wait_count, waits,
+                      begin(&command, queue, event, false), error);
+
+    if (!end(&command, host ? CL_SUCCESS : CL_MAP_FAILURE))
+        return host;
+
+    const struct buffer *buffer = object_find(BUFFERS, handle);
+    bool is_on_card = buffer && buffer->is_on_card;
+    if (!is_on_card)
+        watch_unseen(UNSEEN_MAPPED_WRITES);
+    if (is_on_card ? flags & ~(cl_map_flags)CL_MAP_READ : buffer && buffer->is_pinned)
+        range_add((struct mapped_range){host, bytes,
+                                        .space = is_on_card ? OPENCL_WRITE_MAPS : PINNED_MEMORY});
+    add_copy(&command, in_buffer(handle, offset), mapped_copy,
+             is_on_card && flags != CL_MAP_WRITE_INVALIDATE_REGION ? bytes : 0, blocks);
+    return host;
+}
+
+/* Returns how many bytes go back to a card. */
+static size_t forget_map(const void *host)
+{
+    if (!opencl_enter())
+        return 0;
+
+    struct mapped_range *written = range_find(OPENCL_WRITE_MAPS, host, 1);
+    size_t bytes = written ? written->bytes : 0;
+    range_remove(written ? written : range_find(PINNED_MEMORY, host, 1));
+    watch_leave();
+    return bytes;
+}
+
+STAND_IN(cl_int, clEnqueueUnmapMemObject, cl_command_queue queue, cl_mem handle, void *host, EVENTS)
+{
+    FIND_REAL(clEnqueueUnmapMemObject);
+    size_t bytes = forget_map(host);
+    struct command command;
+
+    if (bytes == 0)
+        return real(queue, handle, host, wait_count, waits, event);
+
+    cl_int error =
+        real(queue, handle, host, wait_count, waits, begin(&command, queue, event, false));
+    if (end(&command, error))
+        add_copy(&command, mapped_copy, in_buffer(handle, 0), bytes, false);
+    return error;
+}
 
 static cl_int after_wait(cl_int error)
 {

@@ -36,6 +36,7 @@ struct buffer {
     uint64_t references;
     size_t host_bytes; /* if it may lie in host memory */
     bool is_pinned;
+    bool is_on_card;
     cl_mem parent; /* of a sub-buffer */
 };
 

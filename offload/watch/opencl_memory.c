@@ -30,9 +30,10 @@ static cl_mem add_buffer(cl_mem handle, cl_context context, cl_mem_flags flags, 
 
     (void)INFO(clGetMemObjectInfo, handle, CL_MEM_SIZE, bytes);
     if (buffer)
-        *buffer = (struct buffer){
-            1, is_hosts ? bytes : 0,
-            flags & CL_MEM_ALLOC_HOST_PTR && !(work.event.flags & FLAG_SHARED), NULL};
+        *buffer =
+            (struct buffer){1, is_hosts ? bytes : 0,
+                            flags & CL_MEM_ALLOC_HOST_PTR && !(work.event.flags & FLAG_SHARED),
+                            .is_on_card = !is_hosts && !(work.event.flags & FLAG_SHARED)};
     if (flags & CL_MEM_USE_HOST_PTR && !(work.event.flags & FLAG_SHARED))
         watch_unseen(UNSEEN_MAPPED);
     work.event.site = site_in_script();
@@ -116,7 +117,8 @@ STAND_IN(cl_mem, clCreateSubBuffer, cl_mem whole, cl_mem_flags flags, cl_buffer_
     struct buffer *parent = object_find(BUFFERS, whole);
     struct buffer *part = parent ? object_add(BUFFERS, handle, sizeof *part) : NULL;
     if (part) {
-        *part = (struct buffer){1, .is_pinned = parent->is_pinned, .parent = whole};
+        *part = (struct buffer){1, .is_pinned = parent->is_pinned, .is_on_card = parent->is_on_card,
+                                .parent = whole};
         parent->references++;
     }
     watch_leave();
@@ -180,37 +182,6 @@ STAND_IN(cl_int, clReleaseKernel, cl_kernel kernel)
     FIND_REAL(clReleaseKernel);
     kernel_forget(kernel);
     return real(kernel);
-}
-
-/* Mapping such a buffer is OpenCL's way to pinned memory. */
-STAND_IN(void *, clEnqueueMapBuffer, cl_command_queue queue, cl_mem handle, cl_bool blocks,
-         cl_map_flags flags, size_t offset, size_t bytes, EVENTS, cl_int *error)
-{
-    FIND_REAL(clEnqueueMapBuffer);
-    void *host = real(queue, handle, blocks, flags, offset, bytes, wait_count, waits, event, error);
-
-    if (!host || !opencl_enter())
-        return host;
-
-    const struct buffer *buffer = object_find(BUFFERS, handle);
-    if (buffer && buffer->is_pinned)
-        range_add((struct mapped_range){host, bytes, .space = PINNED_MEMORY});
-    watch_unseen(UNSEEN_MAPPED_WRITES);
-    queued_poll();
-    watch_leave();
-    return host;
-}
-
-STAND_IN(cl_int, clEnqueueUnmapMemObject, cl_command_queue queue, cl_mem handle, void *host, EVENTS)
-{
-    FIND_REAL(clEnqueueUnmapMemObject);
-
-    if (opencl_enter()) {
-        range_remove(range_find(PINNED_MEMORY, host, 1));
-        watch_unseen(UNSEEN_MAPPED_WRITES);
-        watch_leave();
-    }
-    return real(queue, handle, host, wait_count, waits, event);
 }
 
 STAND_IN(void *, clSVMAlloc, cl_context context, cl_svm_mem_flags flags, size_t bytes,

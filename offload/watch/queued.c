@@ -38,7 +38,7 @@ void queued_describe(struct queued_work *work, struct copy_side source, struct c
         return;
     }
     event->kind = source.is_host ? EVENT_UPLOAD : EVENT_DOWNLOAD;
-    if (!(event->flags & FLAG_SHARED))
+    if (!(event->flags & FLAG_SHARED) && !host.is_runtimes)
         event->flags |= host.is_pinned ? FLAG_PINNED : FLAG_PAGEABLE;
     /* The program may learn unseen that the copy is done, and free the memory. */
     work->content =
@@ -56,6 +56,9 @@ static void finish(struct queued_work *work, bool has_come)
         content_compare(&work->event, work->content);
     if (work->event.kind != EVENT_NONE && (work->event.start || work->event.match))
         watch_emit(&work->event);
+    /* Work with no time of its own still shows that the program had begun, and not yet ended. */
+    if (work->event.kind != EVENT_NONE && !work->event.start)
+        watch_emit(&(struct event){EVENT_KERNEL, .start = work->called, .end = work->called});
     work->queue = NULL;
 }
 

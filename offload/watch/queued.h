@@ -51,6 +51,7 @@ struct copy_side {
     const void *address; /* NULL if it must not be read */
     bool is_host;
     bool is_pinned;
+    bool is_runtimes; /* so the program cannot pin it, and we cannot tell whether it is */
 };
 
 /* Sets the kind and the flags of a copy that has its size, and what may be read of it. */

@@ -11,13 +11,14 @@ enum {
     PINNED_MEMORY = -3,
     CUDA_HANDLES = -4,
     CUDA_MAPPINGS = -5,
+    OPENCL_WRITE_MAPS = -6,
     /* These hold objects. */
-    DEVICES = -6,
-    QUEUES = -7,
-    BUFFERS = -8,
-    ALLOCATIONS = -9,
-    KERNELS = -10,
-    RECORDINGS = -11,
+    DEVICES = -7,
+    QUEUES = -8,
+    BUFFERS = -9,
+    ALLOCATIONS = -10,
+    KERNELS = -11,
+    RECORDINGS = -12,
 };
 
 #define FOR_EVER UINT64_MAX

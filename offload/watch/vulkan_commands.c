@@ -156,7 +156,7 @@ static void run(struct queued_work submission, VkCommandBuffer handle)
             buffer->copies.count > 1 && work.event.bytes <= SMALL_COPY_BYTES ? FLAG_BATCHED : 0;
         queued_describe(&work,
                         copy->source ? vulkan_side_of(copy->source, copy->region.srcOffset)
-                                     : (struct copy_side){NULL, true, true},
+                                     : (struct copy_side){.is_host = true, .is_pinned = true},
                         vulkan_side_of(copy->target, copy->region.dstOffset));
         queued_add(work);
     }

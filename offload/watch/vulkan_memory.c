@@ -213,6 +213,6 @@ struct copy_side vulkan_side_of(VkBuffer handle, VkDeviceSize offset)
     /* Reading memory that is not cached is very slow. */
     bool is_readable = memory->mapped && flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
     return (struct copy_side){is_readable ? memory->mapped + buffer->offset + offset : NULL, true,
-                              true};
+                              .is_pinned = true};
 }
 #endif

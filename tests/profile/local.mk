@@ -1,4 +1,5 @@
 EXTRA_DIST += tests/profile/cases.h tests/profile/client.c tests/profile/client.py
+EXTRA_DIST += tests/profile/discrete.c
 EXTRA_DIST += tests/profile/level_zero.c tests/profile/opencl.c tests/profile/plugin.c
 EXTRA_DIST += tests/profile/programs.sh tests/profile/rules.c tests/profile/rules.f90
 EXTRA_DIST += tests/profile/shim.c tests/profile/solver.c tests/profile/solver.json tests/profile/tool.c

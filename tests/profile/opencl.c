@@ -107,6 +107,25 @@ static void parts(void)
     }
 }
 
+static void map_once(cl_mem data, cl_map_flags flags, size_t bytes)
+{
+    void *mapped = clEnqueueMapBuffer(queue, data, CL_TRUE, flags, 4096, bytes, NO_EVENTS, NULL);
+
+    MUST(!mapped || clEnqueueUnmapMemObject(queue, data, mapped, NO_EVENTS));
+}
+
+static void maps(void)
+{
+    map_once(buffer, CL_MAP_READ, 8000000);
+    map_once(buffer, CL_MAP_WRITE, 200000);
+    map_once(buffer, CL_MAP_WRITE_INVALIDATE_REGION, 4030000);
+}
+
+static void maps_host(void)
+{
+    map_once(create(CL_MEM_ALLOC_HOST_PTR, SIZE, NULL), CL_MAP_READ | CL_MAP_WRITE, 100000);
+}
+
 static void small(void)
 {
     for (size_t at = 0; at < 10000; at++)
@@ -126,7 +145,8 @@ int main(int argc, char **argv)
     static const struct test_case cases[] = {{"shapes", shapes},       {"round-trip", round_trip},
                                              {"zero-copy", zero_copy}, {"resend", resend},
                                              {"small", small},         {"polls", polls},
-                                             {"parts", parts},         {0}};
+                                             {"parts", parts},         {"maps", maps},
+                                             {"maps-host", maps_host}, {0}};
     cl_platform_id platform = NULL;
 
     MUST(argc != 2 || clGetPlatformIDs(1, &platform, NULL) ||

@@ -29,6 +29,22 @@ watch 0 ./opencl parts
 holds '.totals.peak_device_bytes == 64 * 1048576'
 watch 0 ./opencl small
 holds '.totals.copies == 10000 and ([.sites[].sizes[] | select(.follows).count] == [9999])'
+# They have no time, yet they are no part of its ending, and are not said to cost little.
+holds '.totals | .active_seconds > .allocation_seconds + 1e-6'
+jq '.findings = [{cause: "small-copies", bytes: 9999}]' out >found.json
+run 0 report found.json
+says out 'What it could avoid'
+
+# Mapping a buffer copies it only if it lies on a card.
+watch 0 ./opencl maps
+holds '.totals.copies == 0 and (.unseen[0] | test("mapped memory"))'
+build discrete.so gcc discrete.c -shared -fPIC -ldl
+build on-card gcc opencl.c -Wl,--no-as-needed ./discrete.so -l:libOpenCL.so.1
+watch 0 ./on-card maps
+holds '.totals | .d2h_bytes == 8200000 and .h2d_bytes == 4230000 and .copies == 4'
+holds '.findings == [] and all(.sites[].sizes[]; .pinned == null) and (any(.unseen[]; test("mapped")) | not)'
+watch 0 ./on-card maps-host
+holds '.totals.copies == 0 and (.unseen[0] | test("mapped memory"))'
 
 if [[ -d /usr/include/viennacl ]] || skip_part 'ViennaCL is not installed'; then
     build viennacl g++ viennacl.cpp -O0 -w -l:libOpenCL.so.1
