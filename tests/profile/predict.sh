@@ -37,6 +37,23 @@ is pinned_copy_seconds '60 * (4.74e-6 + 1048576 / 6.72e9)'
 holds '.program.spilled_bytes == 0'
 run 0 predict "$study" slow.json --format=json
 holds '[.terms[] | select(.term == "pageable_gbps").source][0] == "measured"'
+
+# The second copy costs what the study's small updates show, whatever its probes were worth.
+jq '.devices[0].results[] |= if .experiment == "latency" then
+        .time_ns = if .batch > 1 then 3000 elif .path == "staged" then 25000 else 20000 end
+    elif .path == "staged" then .model_latency_us = if .direction == "h2d" then 30 else 12 end
+    else . end | del(.devices[].results[] | select(.path == "chunked"))' "$study" >updates.json
+jq '.sites[].sizes[] |= (.bytes = .count * 8)' slow.json >tiny.json
+run 0 predict tiny.json updates.json --format=json
+is window_seconds '60 * 5e-6'
+is pinned_copy_seconds '40 * 25e-6 + 20 * 7e-6'
+jq '.sites[].sizes[].follows = true' tiny.json >runs.json
+run 0 predict runs.json updates.json --format=json
+is pinned_copy_seconds '60 * 3e-6'
+jq 'del(.devices[].results[] | select(.experiment == "latency"))' updates.json >probes.json
+run 0 predict tiny.json probes.json --format=json
+is window_seconds '60 * 7e-6'
+
 run 0 predict slow.json --card=tesla-t4 --window=auto --format=csv
 says out ',268435456,'
 

@@ -170,6 +170,34 @@ static void take_link(struct terms *terms, struct transfer_kind route)
     }
 }
 
+/* The time of the smallest upload that `latency` made by the same means, alone or in a batch. */
+static double update_us(struct transfer_kind route, enum path path, bool is_batched)
+{
+    const struct row *best = NULL;
+
+    EACH_ROW (row, route.record) {
+        if (row->experiment == EXPERIMENT_LATENCY && row_has_rate(row) && row->path == (int)path &&
+            row->mover == route.means->mover && row->host_memory == route.means->host_memory &&
+            (row->batch > 1) == is_batched && row->direction == DIRECTION_H2D &&
+            !isnan(by_smallness(row)) && (!best || row->size_bytes < best->size_bytes))
+            best = row;
+    }
+    return best ? best->time_ns / 1e3 : NAN;
+}
+
+/* Direct and staged updates were timed in turns, so they differ by just the second copy. */
+static void take_updates(struct terms *terms, struct transfer_kind route)
+{
+    double second_copy =
+        update_us(route, PATH_STAGED, false) - update_us(route, PATH_DIRECT, false);
+
+    take(terms, TERM_LATENCY, route,
+         terms_get(terms, TERM_STAGED_LATENCY, route.direction)->value - second_copy,
+         "staged_latency_us less a second copy");
+    take(terms, TERM_CHUNKED_PIECE, route, update_us(route, PATH_DIRECT, true),
+         "a small upload in a batch");
+}
+
 static void take_pageable(struct terms *terms, struct transfer_kind route)
 {
     route.means = &(struct row){.mover = MOVER_DMA, .host_memory = HOST_PAGEABLE};
@@ -186,6 +214,7 @@ static void take_transfers(struct terms *terms, const struct run *run, struct tr
     for (enum path path = PATH_CHUNKED; path <= PATH_OVERLAPPED; path++)
         take_probes(terms, route, path);
     take_link(terms, route);
+    take_updates(terms, route);
     take_pageable(terms, route);
 
     /* A back end that cannot overlap leaves that to an auxiliary record. */

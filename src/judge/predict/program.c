@@ -10,8 +10,6 @@
 #define DEFAULT_WINDOW (256 * MIB)
 /* Of its memory's peak, what a copy within a device gets. */
 #define PEAK_SHARE 0.85
-/* What a second copy adds to a first one that is waited for, on an H200. */
-#define SECOND_COPY_US 7
 
 static const struct link_shape typical_link = {4, 16};
 
@@ -137,10 +135,16 @@ static double group_seconds(struct used_terms *model, struct pricing how, const 
         return is_pinned || size <= 64 * KIB ? fmax(group->seconds - before, 0) + after
                                              : fmax(group->seconds, after);
     }
-    return (double)group->count *
-           (is_pinned || how.pins_all
-                ? terms_transfer_seconds(model, PATH_DIRECT, way_of(site), size, size)
-                : terms_pageable_seconds(model, way_of(site), size));
+
+    double each = is_pinned || how.pins_all
+                      ? terms_transfer_seconds(model, PATH_DIRECT, way_of(site), size, size)
+                      : terms_pageable_seconds(model, way_of(site), size);
+    /* A small copy straight after another costs what a further piece does. */
+    if (group->follows == true)
+        each -= fmax(0, terms_use(model, TERM_LATENCY, way_of(site)) -
+                            terms_use(model, TERM_CHUNKED_PIECE, way_of(site))) /
+                1e6;
+    return (double)group->count * each;
 }
 
 static double copy_seconds(struct used_terms *model, struct pricing how)

@@ -216,6 +216,8 @@ static void assume_fixed_costs(struct terms *terms, enum direction way)
 {
     assume(terms, TERM_CHUNKED_PIECE, way, value_of(terms, TERM_STAGED_PIECE, way) / 2,
            "half of a staged piece");
+    assume(terms, TERM_LATENCY, way, value_of(terms, TERM_STAGED_LATENCY, way) - SECOND_COPY_US,
+           "staged_latency_us less a typical second copy");
     assume(terms, TERM_LATENCY, way,
            fmax(TYPICAL_COPY_US, value_of(terms, TERM_CHUNKED_PIECE, way)),
            "typical; --copy-us sets it");

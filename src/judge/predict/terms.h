@@ -11,6 +11,8 @@
 
 /* What a copy costs in an offload runtime. */
 #define TYPICAL_COPY_US 10
+/* What a second copy adds to a first one that is waited for, on an H200. */
+#define SECOND_COPY_US 7
 #define TYPICAL_DEVICE_GBPS 900
 
 struct terms {
