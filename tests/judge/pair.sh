@@ -53,6 +53,9 @@ as_text
 says out 'Before and after: too noisy to tell'
 says out 'save three runs a side'
 after 4 'dma(rate(46) | .gbps_high = 48)'
+# An H200 whose host was busy for a whole run, and the same scatter with a fifth lost.
+after 1 'dma(rate(42.8) | .gbps_high = 48.4)'
+after 4 'dma(rate(38) | .gbps_high = 45.6)'
 after 1 'dma(rate(40) | .gbps_high = 57)'
 after 1 'dma(rate(14) | .gbps_low = 1 | .gbps_high = 57)'
 after 4 'dma(rate(14) | del(.gbps_low, .gbps_high))'

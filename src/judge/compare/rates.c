@@ -12,6 +12,8 @@
 #define STEADY 1.01
 #define TOO_NOISY 1.25
 #define RUNS_TO_TRUST 3
+/* However a side scatters, a fall of a fifth must be caught. */
+#define ALWAYS_SURE_PERCENT 19
 /* What the host sets, such as copies from pageable memory, moves this far with its load. */
 #define LOAD_PERCENT 30
 /* Keeps a ratio that is exactly on the tolerance from falling outside it by rounding. */
@@ -127,6 +129,15 @@ struct span {
         if ((member)->device.record->card == (lead)->device.record->card)                          \
             EACH_ITEM (change, (member)->changes)
 
+/* Traffic that scatters the samples may have slowed even the best of them as much again. */
+static double least_sure_fall(const struct best *slower, double tolerance)
+{
+    if (slower->runs >= RUNS_TO_TRUST || (slower->has_samples && slower->above_median <= STEADY))
+        return tolerance;
+    return fmax(2 * tolerance,
+                fmin(tolerance + 100 * (slower->above_median - 1), ALWAYS_SURE_PERCENT));
+}
+
 static enum status add_key_rate(struct span run, struct subject *lead, struct key_rate key,
                                 double tolerance)
 {
@@ -143,13 +154,11 @@ static enum status add_key_rate(struct span run, struct subject *lead, struct ke
         }
     }
 
-    const struct best *slower = &sides[sides[1].gbps < sides[0].gbps];
-    bool is_trusted =
-        slower->runs >= RUNS_TO_TRUST || (slower->has_samples && slower->above_median <= STEADY);
     if (key.kind == KEY_COPY)
         judge_by_load(&key, sides[0], sides[1], tolerance);
     else
-        judge_key_rate(&key, sides[0], sides[1], tolerance, is_trusted ? tolerance : 2 * tolerance);
+        judge_key_rate(&key, sides[0], sides[1], tolerance,
+                       least_sure_fall(&sides[sides[1].gbps < sides[0].gbps], tolerance));
     key.reference_gbps = sides[0].gbps;
     key.gbps = sides[1].gbps;
     key.direction = key.row->direction;
