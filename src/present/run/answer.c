@@ -5,7 +5,7 @@
 
 #define LABEL_WIDTH 20
 /* An interval is shown, in place of its middle, if it reaches further than both of these. */
-#define WIDE_POINTS 0.01
+#define WIDE_POINTS 0.005
 #define WIDE_SHARE 0.25
 #define OPEN_ENDED 5
 #define LEAST_SHOWN 0.001
