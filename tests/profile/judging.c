@@ -132,6 +132,20 @@ TEST(a_saving_has_a_time_if_most_of_its_bytes_have)
     }
 }
 
+TEST(pinning_pays_from_the_third_copy_of_a_buffer)
+{
+    for (int copies = 2; copies <= 3; copies++) {
+        start();
+        for (int step = 0; step < copies; step++)
+            add(0,
+                (struct event){step ? EVENT_DOWNLOAD : EVENT_UPLOAD, .site = 1, .bytes = LARGE,
+                               .flags = FLAG_PAGEABLE | (step ? 0 : FLAG_FIRST_USE)},
+                10 * step, 10 * step + 10);
+        finish();
+        assert_int_equal(finding_of("pageable") != NULL, copies == 3);
+    }
+}
+
 TEST(a_round_trip_saves_both_ways)
 {
     struct event back = {EVENT_UPLOAD, .match = MATCH_SENT_BACK, .proof = PROOF_SAME,
@@ -245,6 +259,7 @@ int main(void)
         cmocka_unit_test(a_copy_saves_only_what_no_kernel_hides),
         cmocka_unit_test(savings_that_overlap_are_not_added),
         cmocka_unit_test(a_saving_has_a_time_if_most_of_its_bytes_have),
+        cmocka_unit_test(pinning_pays_from_the_third_copy_of_a_buffer),
         cmocka_unit_test(a_round_trip_saves_both_ways),
         cmocka_unit_test(samples_alone_prove_nothing),
         cmocka_unit_test(proofs_that_disagree_leave_a_doubt),

@@ -43,6 +43,8 @@ build on-card gcc opencl.c -Wl,--no-as-needed ./discrete.so -l:libOpenCL.so.1
 watch 0 ./on-card maps
 holds '.totals | .d2h_bytes == 8200000 and .h2d_bytes == 4230000 and .copies == 4'
 holds '.findings == [] and all(.sites[].sizes[]; .pinned == null) and (any(.unseen[]; test("mapped")) | not)'
+run 0 profile ./on-card maps
+says err 'it is not known whether it repeats.'
 watch 0 ./on-card maps-host
 holds '.totals.copies == 0 and (.unseen[0] | test("mapped memory"))'
 

@@ -317,9 +317,9 @@ static enum status find_pageable(const struct waste_search *search)
         }
     }
 
-    /* The first copy of a buffer gains too, and about pays for pinning it. */
+    /* A buffer that goes up once and comes down once gains about what pinning it costs. */
     if (!worst || waste.bytes - first_bytes < LEAST_PAGEABLE_BYTES ||
-        waste.bytes < 2 * first_bytes ||
+        waste.bytes <= 2 * first_bytes ||
         !waste_is_worth_time(profile, isnan(waste.seconds) ? exposed : waste.seconds))
         return STATUS_OK;
     if (waste.seconds > 0)

@@ -145,6 +145,9 @@ static void add_figures(struct page *page, const struct profile *profile)
 {
     const struct totals *totals = &profile->totals;
     double moved = (double)(totals->h2d_bytes + totals->d2h_bytes);
+    /* The first copies are always sampled, if they can be read at all. */
+    bool may_compare_more = totals->content == COMPARE_NONE ||
+                            (totals->content != COMPARE_ALL && totals->sampled_bytes > 0);
 
     page_labelled(page, LABEL_WIDTH, false);
     if (saw_work(profile) && totals->modelled != true)
@@ -160,8 +163,7 @@ static void add_figures(struct page *page, const struct profile *profile)
     }
     if (totals->unproven_bytes > 0)
         page_append(page, " Of %s, it is not known whether it repeats%s.",
-                    BYTES(totals->unproven_bytes),
-                    totals->content == COMPARE_ALL ? "" : "; try --content=all");
+                    BYTES(totals->unproven_bytes), may_compare_more ? "; try --content=all" : "");
 }
 
 /* Its text without the advice, which ends it. */
