@@ -14,6 +14,8 @@
 #define LEAST_DRIFT 0.1
 /* Where buffers happen to lie moves any ratio by about this much. */
 #define LEAST_MARGIN 0.001
+/* Fewer values show too little of how each bears on the next. */
+#define LEAST_FOR_NEIGHBOURS 16
 #define QUARTILES_PER_DEVIATION 1.349
 
 static void sort_copy(double *sorted, const double *values, size_t count)
@@ -54,22 +56,33 @@ static double student_t(size_t freedom)
     return freedom < COUNT_OF(few) ? few[freedom] : 1.96 + inverse * (2.373 + 3.4 * inverse);
 }
 
-/* The trimmed mean of sorted values, and the half-width of its interval, after Tukey and Yuen. */
-static double trimmed_mean(const double *sorted, size_t count, double *margin)
+/*
+ * The trimmed mean of values in their order of time, and the half-width of its interval, after
+ * Tukey and Yuen. Noise that lasts adds up from one value to the next, and noise with a short beat
+ * cancels, so neighbours count too, after Newey and West.
+ */
+static double trimmed_mean(const double *values, size_t count, double *margin)
 {
     size_t trimmed = count / TRIM_ONE_IN;
     size_t kept = count - 2 * trimmed;
-    double lowest = sorted[trimmed];
-    double highest = sorted[count - 1 - trimmed];
+    double sorted[MOST_SAMPLES];
     double sum = 0;
     double squares = 0;
+    double previous = 0;
 
+    sort_copy(sorted, values, count);
     for (size_t index = trimmed; index < count - trimmed; index++)
         sum += sorted[index];
 
+    double lowest = sorted[trimmed];
+    double highest = sorted[count - 1 - trimmed];
     double clamped_mean = (sum + (double)trimmed * (lowest + highest)) / (double)count;
-    for (size_t index = 0; index < count; index++)
-        squares += pow(fmin(highest, fmax(lowest, sorted[index])) - clamped_mean, 2);
+    for (size_t index = 0; index < count; index++) {
+        double deviation = fmin(highest, fmax(lowest, values[index])) - clamped_mean;
+
+        squares += deviation * (deviation + previous);
+        previous = count < LEAST_FOR_NEIGHBOURS ? 0 : deviation;
+    }
     *margin = student_t(kept - 1) * sqrt(squares / (double)(kept * (kept - 1)));
     return sum / (double)kept;
 }
@@ -99,7 +112,6 @@ struct paired_ratio pair_samples(const double *samples, const double *references
 
     for (size_t round = 0; round < count; round++)
         logs[round] = log(samples[round] / references[round]);
-    qsort(logs, count, sizeof *logs, order_reals);
 
     double middle = trimmed_mean(logs, count, &noise);
     double drift = fmax(LEAST_DRIFT, DRIFT_IN_SPREADS * fmax(spread_of(samples, count),

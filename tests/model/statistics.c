@@ -18,12 +18,14 @@ struct machine {
     double trend;    /* a steady change with each sample */
     double drift;    /* between runs */
     double outliers; /* the chance that a sample is held up */
+    double beat;     /* the height of a disturbance that comes about every other sample */
 };
 
 static const struct machine quiet = {.noise = 0.001, .drift = 0.002};
 static const struct machine noisy = {
     .noise = 0.01, .wander = 0.01, .drift = 0.05, .outliers = 0.03};
 static const struct machine warming = {.noise = 0.003, .trend = 0.004};
+static const struct machine beating = {.noise = 0.03, .beat = 0.08};
 
 static unsigned short seed[3] = {1, 2, 3};
 
@@ -38,6 +40,7 @@ static void run(const struct machine *machine, double cost, size_t rounds,
 {
     double level = machine->drift * normal();
     double walk = 0;
+    double phase = 2 * M_PI * erand48(seed);
 
     for (size_t turn = 0; turn < 2 * rounds; turn++) {
         size_t round = turn / 2;
@@ -46,7 +49,8 @@ static void run(const struct machine *machine, double cost, size_t rounds,
         level += machine->trend;
         walk = 0.95 * walk + machine->wander * normal();
 
-        double time = exp(level + walk + machine->noise * normal());
+        double beat = machine->beat * sin(phase + 0.97 * M_PI * (double)turn);
+        double time = exp(level + walk + beat + machine->noise * normal());
         if (erand48(seed) < machine->outliers)
             time *= 1 + erand48(seed);
         rates[staged][round] = 1 / (time + (double)staged * cost / (1 - cost));
@@ -105,7 +109,7 @@ TEST(intervals_follow_the_binomial_tables)
 
 TEST(a_ratios_interval_holds_the_truth_of_other_runs)
 {
-    static const struct machine *const machines[] = {&quiet, &noisy, &warming};
+    static const struct machine *const machines[] = {&quiet, &noisy, &warming, &beating};
     static const size_t rounds[] = {2, 4, 6, 14, 40, 200};
 
     for (size_t machine = 0; machine < COUNT_OF(machines); machine++) {
@@ -131,6 +135,11 @@ TEST(pairs_resolve_a_cost_that_two_intervals_do_not)
     assert_true(found.resolved_unpaired < 0.9);
     assert_true(found.reach < 0.009);
     assert_true(score(&quiet, COST, 6).reach < 0.004);
+}
+
+TEST(a_beat_in_the_noise_does_not_hide_a_cost)
+{
+    assert_true(score(&beating, COST, 70).resolved > 0.9);
 }
 
 TEST(no_cost_is_seldom_found_where_there_is_none)
@@ -165,6 +174,7 @@ int main(void)
         cmocka_unit_test(intervals_follow_the_binomial_tables),
         cmocka_unit_test(a_ratios_interval_holds_the_truth_of_other_runs),
         cmocka_unit_test(pairs_resolve_a_cost_that_two_intervals_do_not),
+        cmocka_unit_test(a_beat_in_the_noise_does_not_hide_a_cost),
         cmocka_unit_test(no_cost_is_seldom_found_where_there_is_none),
         cmocka_unit_test(an_outlier_is_trimmed),
         cmocka_unit_test(one_round_gives_no_interval),
