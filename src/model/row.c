@@ -171,6 +171,17 @@ bool row_fills_link(const struct row *row)
            row->direction != DIRECTION_BOTH && row->size_bytes >= LEAST_SIZE_TO_FILL_LINK;
 }
 
+double row_best_gbps(const struct row *row)
+{
+    if (!row_has_rate(row))
+        return NAN;
+
+    double best = fmax(row->gbps, row->gbps_high);
+    EACH_ITEM (sample, row->sample_gbps)
+        best = fmax(best, *sample);
+    return best;
+}
+
 int64_t row_window_used(const struct row *row)
 {
     bool shrunk = row->mover == MOVER_CPU && row->pieces > 1 && row->staging_bytes > 0 &&

@@ -206,6 +206,9 @@ static inline bool row_has_rate(const struct row *row)
 /* Whether it is a transfer that should get all that the link can carry. */
 bool row_fills_link(const struct row *row);
 
+/* Its fastest sample, or NAN if it has no rate. */
+double row_best_gbps(const struct row *row);
+
 /* A real aperture may have had less room than was asked for. */
 int64_t row_window_used(const struct row *row);
 

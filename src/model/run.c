@@ -161,14 +161,14 @@ bool row_shows_link(const struct row *row, double gbps)
 
 double record_best_gbps(const struct record *record, enum direction direction)
 {
-    const struct row *row = record_link_row(record, direction);
+    const struct row *largest = record_link_row(record, direction);
+    double best = NAN;
 
-    if (!row || row->host_memory != HOST_PINNED)
-        return NAN;
-
-    double best = fmax(row->gbps, row->gbps_high);
-    EACH_ITEM (sample, row->sample_gbps)
-        best = fmax(best, *sample);
+    EACH_ROW (row, record) {
+        if (row->direction == (int)direction && row->host_memory == HOST_PINNED &&
+            (row == largest || row_fills_link(row)))
+            best = fmax(best, row_best_gbps(row));
+    }
     return best;
 }
 

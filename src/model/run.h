@@ -150,7 +150,7 @@ const struct row *record_link_row(const struct record *record, enum direction di
 /* Whether a transfer is long enough for its fixed costs not to count, at about this rate. */
 bool row_shows_link(const struct row *row, double gbps);
 
-/* The best sample of the pinned direct transfer that way, or NAN. */
+/* The best sample of the largest pinned direct transfers that way, or NAN. */
 double record_best_gbps(const struct record *record, enum direction direction);
 
 /* Whether a notable share of the host pages was found off the NUMA node that was meant. */

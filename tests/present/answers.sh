@@ -140,6 +140,11 @@ says out '65% of PCIe 5.0 x16, a little low.'
 lacks out '!'
 linked 0.25
 first_line '! The link is slow.'
+# Other traffic held the link down for one whole row, and had gone by the next.
+show_card 'card([transfer("direct"; 35) + {link_share: 0.555}, (transfer("direct"; 53) | sized(196608))]) +
+    {link_gbps: 63.0154}'
+says out 'At best it gets 84%, so other traffic slows it.'
+lacks out '!'
 linked 1.1
 says out 'No link can do that'
 linked 0.87 'link: {width: 8}' 31.5077

@@ -31,9 +31,7 @@ struct best best_of(const struct row *row)
     if (!row_has_rate(row))
         return (struct best){0};
 
-    double gbps = fmax(row->gbps, row->gbps_high);
-    EACH_ITEM (sample, row->sample_gbps)
-        gbps = fmax(gbps, *sample);
+    double gbps = row_best_gbps(row);
     return (struct best){gbps, gbps / row->gbps, 1, row->samples >= RUNS_TO_TRUST};
 }
 
