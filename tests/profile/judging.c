@@ -132,6 +132,18 @@ TEST(a_saving_has_a_time_if_most_of_its_bytes_have)
     }
 }
 
+TEST(a_runtimes_copy_that_waits_for_a_needless_one_is_saved_too)
+{
+    start();
+    for (int step = 0; step < 10; step++) {
+        add(0, again, 10 * step, 10 * step + 1);
+        add(0, (struct event){EVENT_UPLOAD, .flags = FLAG_RUNTIME, .site = 1, .bytes = 40},
+            10 * step + 1, 10 * step + 2);
+    }
+    finish();
+    assert_milliseconds(finding_of("repeated-upload")->saving_seconds, 10 + 10 * (1 - 0.025));
+}
+
 TEST(pinning_pays_from_the_third_copy_of_a_buffer)
 {
     for (int copies = 2; copies <= 3; copies++) {
@@ -259,6 +271,7 @@ int main(void)
         cmocka_unit_test(a_copy_saves_only_what_no_kernel_hides),
         cmocka_unit_test(savings_that_overlap_are_not_added),
         cmocka_unit_test(a_saving_has_a_time_if_most_of_its_bytes_have),
+        cmocka_unit_test(a_runtimes_copy_that_waits_for_a_needless_one_is_saved_too),
         cmocka_unit_test(pinning_pays_from_the_third_copy_of_a_buffer),
         cmocka_unit_test(a_round_trip_saves_both_ways),
         cmocka_unit_test(samples_alone_prove_nothing),

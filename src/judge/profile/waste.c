@@ -29,6 +29,7 @@
 /* The slowest that a CPU copies memory. */
 #define LEAST_STAGING_GBPS 4
 #define CALL_SECONDS 2e-6
+#define LONGEST_SMALL_COPY_SECONDS 25e-6
 
 struct waste_search {
     struct profile *profile;
@@ -108,6 +109,19 @@ static double cost_of(const struct site *site, const struct size_group *group)
     return group->exposed_seconds +
            (is_staged ? fmin(group->idle_seconds, (double)group->bytes / LEAST_STAGING_GBPS / 1e9)
                       : 0);
+}
+
+/*
+ * An upload from pageable memory returns before it has arrived. The runtime's own small copy that
+ * follows it in a region then waits, and that wait goes when the upload does.
+ */
+static double wait_behind(const struct profile *profile, const struct site *site)
+{
+    EACH_ITEM (own, profile->sites) {
+        if (own->runtime && own->kind == site->kind && place_order(&own->place, &site->place) == 0)
+            return fmax(0, own->exposed_seconds - (double)own->count * LONGEST_SMALL_COPY_SECONDS);
+    }
+    return 0;
 }
 
 /* Some were the same and some not, or none was compared in full where others differed. */
@@ -190,6 +204,9 @@ static enum status find_repeats(struct waste_search *search, const struct site *
             group->sampled_bytes == 0 && !group->batched && mean_bytes(group) > SMALL_BYTES)
             profile->totals.unproven_bytes += group->bytes;
     }
+
+    if (waste.bytes > 0)
+        waste.seconds += wait_behind(profile, site) * waste.bytes / (double)site->bytes;
 
     double share = share_of_bytes(profile, waste.bytes);
     bool counts = isnan(waste.seconds) ? share >= LEAST_SHARE && may_matter(profile, waste)
