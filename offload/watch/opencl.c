@@ -261,7 +261,7 @@ STAND_IN(void *, clEnqueueMapBuffer, cl_command_queue queue, cl_mem handle, cl_b
     bool is_on_card = buffer && buffer->is_on_card;
     if (!is_on_card)
         watch_unseen(UNSEEN_MAPPED_WRITES);
-    if (is_on_card ? flags & ~(cl_map_flags)CL_MAP_READ : buffer && buffer->is_pinned)
+    if (is_on_card ? flags != CL_MAP_READ : buffer && buffer->is_pinned)
         range_add((struct mapped_range){host, bytes,
                                         .space = is_on_card ? OPENCL_WRITE_MAPS : PINNED_MEMORY});
     add_copy(&command, in_buffer(handle, offset), mapped_copy,

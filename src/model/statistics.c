@@ -107,7 +107,7 @@ struct ratio ratio_widen(struct ratio ratio, double drift)
 
 struct paired_ratio pair_samples(const double *samples, const double *references, size_t count)
 {
-    double logs[MOST_SAMPLES];
+    double logs[MOST_SAMPLES] = {0};
     double noise = 0;
 
     for (size_t round = 0; round < count; round++)

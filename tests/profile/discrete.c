@@ -3,13 +3,13 @@
 #include <CL/cl.h>
 #include <dlfcn.h>
 
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void *value,
-                       size_t *bytes)
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
+                       void *param_value, size_t *param_value_size_ret)
 {
     __typeof__(clGetDeviceInfo) *real = (__typeof__(real))dlsym(RTLD_NEXT, "clGetDeviceInfo");
-    cl_int error = real(device, what, room, value, bytes);
+    cl_int error = real(device, param_name, param_value_size, param_value, param_value_size_ret);
 
-    if (!error && value && what == CL_DEVICE_HOST_UNIFIED_MEMORY)
-        *(cl_bool *)value = CL_FALSE;
+    if (!error && param_value && param_name == CL_DEVICE_HOST_UNIFIED_MEMORY)
+        *(cl_bool *)param_value = CL_FALSE;
     return error;
 }
