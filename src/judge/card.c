@@ -10,6 +10,8 @@
 #include <string.h>
 
 #define SAME_CEILING 0.02
+/* On a quiet host, the best sample is within 1% of the median. */
+#define SCATTER 1.05
 /* As in the PCIe test of NVIDIA's DCGM. */
 #define TOLERATED_IN_A_TEST 80
 
@@ -343,6 +345,7 @@ static enum link_grade grade_link(struct card *card)
 
         if (!row)
             continue;
+        card->link_scatters |= gbps > SCATTER * row->gbps;
         highest_median = fmax(highest_median, row->gbps);
         lowest_median = fmin(lowest_median, row->gbps);
         if (!(gbps >= card->least_gbps)) {
@@ -361,7 +364,7 @@ static enum link_grade grade_link(struct card *card)
     if (can_do_more(card))
         return GRADE_BELOW_CARD;
     if (share < LINK_USUAL_SHARE)
-        return GRADE_A_LITTLE_LOW;
+        return card->link_scatters ? GRADE_UNSTEADY : GRADE_A_LITTLE_LOW;
     return lowest_median < LINK_USUAL_SHARE * card->ceiling_gbps ? GRADE_UNSTEADY : GRADE_USUAL;
 }
 
@@ -371,6 +374,7 @@ static enum status judge_transfers(struct card *card)
 
     card->ceiling_gbps = NAN;
     card->least_gbps = NAN;
+    card->link_scatters = false;
     EACH_ITEM (record, card->records) {
         card->ceiling_gbps = fmax(card->ceiling_gbps, ceiling_of(*record));
         is_busy |= (*record)->busy == true;
@@ -385,6 +389,11 @@ static enum status judge_transfers(struct card *card)
                             "this again when it is idle.");
     if (card->link_grade != GRADE_LOW)
         return STATUS_OK;
+    /* A link that has lost lanes or speed carries half at most. */
+    if (card->link_scatters && card->least_gbps > card->ceiling_gbps / 2)
+        return add_measured(card, CAUSE_SLOW_TRANSFER, SEVERITY_DOUBT,
+                            "The link is slow and unsteady, most likely from other traffic on the "
+                            "host. Run this again when the host is quiet.");
     return add_measured(card, CAUSE_SLOW_TRANSFER, SEVERITY_FAULT,
                         "The link is slow. Other traffic on the host or a far NUMA node can cause "
                         "that; 'sudo apertest doctor' checks the link itself.");

@@ -81,7 +81,7 @@ struct key_rate {
     double reference_gbps;
     double ratio;
     double noise_percent; /* a larger fall is proven */
-    bool is_scattered;    /* on either side, the best sample is far above the others */
+    bool is_scattered;    /* other traffic leaves a side's best sample in doubt */
     int verdict;
     int problem;
 };

@@ -52,7 +52,7 @@ enum link_grade {
     GRADE_UNKNOWN,
     GRADE_LOW,
     GRADE_A_LITTLE_LOW,
-    GRADE_UNSTEADY, /* as usual at best, but not most of the time */
+    GRADE_UNSTEADY, /* low most of the time, and its samples scatter */
     GRADE_USUAL,
     GRADE_BELOW_CARD, /* the link in use is less than the card can do */
     GRADE_IMPOSSIBLE,
@@ -70,6 +70,7 @@ struct card {
     double ceiling_gbps;         /* of the link in use, or NAN */
     const struct row *least_row; /* the large transfer whose best sample is the lowest, or NULL */
     double least_gbps;           /* that sample */
+    bool link_scatters;          /* a best sample is well above its median, as with other traffic */
 };
 
 /* NULL if it has none with that cause. */

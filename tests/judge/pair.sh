@@ -63,6 +63,17 @@ first_change_is slower
 after 0 'dma(rate(114))'
 holds '.devices[0].changes[0] | .change == "faster" and .ratio == 2'
 
+# On a host that is busy throughout, neither side shows the link: no pass, and only a large fall fails.
+save before 'dma(rate(39) | .gbps_high = 45)'
+after 1 'dma(rate(39) | .gbps_high = 45)'
+after 1 'dma(rate(34) | .gbps_high = 36)'
+holds '.devices[0].findings[0] | .cause == "slow-transfer" and .severity == "doubt"'
+after 4 'dma(rate(22) | .gbps_high = 24)'
+holds '.devices[0].findings[0].severity == "fault"'
+after 0 'dma(rate(45))'
+after 4 'dma(rate(36))'
+save before .
+
 # Rows without a ratio are named.
 after 4 'dma(unrated("failed")) | cpu(unrated("unsupported"))'
 holds '[.devices[0].changes[].change] == ["lost", "lost", "same"]'

@@ -145,6 +145,8 @@ show_card 'card([transfer("direct"; 35) + {link_share: 0.555}, (transfer("direct
     {link_gbps: 63.0154}'
 says out 'At best it gets 84%, so other traffic slows it.'
 lacks out '!'
+show_card 'card([transfer("direct"; 36) + {link_share: 0.571, gbps_high: 41}]) + {link_gbps: 63.0154}'
+says out 'At best it gets 65%, so other traffic slows it.'
 linked 1.1
 says out 'No link can do that'
 linked 0.87 'link: {width: 8}' 31.5077

@@ -14,6 +14,8 @@
 #define RUNS_TO_TRUST 3
 /* However a side scatters, a fall of a fifth must be caught. */
 #define ALWAYS_SURE_PERCENT 19
+/* Of its ceiling, a link that nothing disturbs gets more than this. */
+#define CROWDED_SHARE 0.75
 /* What the host sets, such as copies from pageable memory, moves this far with its load. */
 #define LOAD_PERCENT 30
 /* Keeps a ratio that is exactly on the tolerance from falling outside it by rounding. */
@@ -75,7 +77,7 @@ static void judge_key_rate(struct key_rate *key, struct best reference, struct b
     bool fell = best.gbps < reference.gbps;
     double fall = fall_between(fmax(best.gbps, reference.gbps), fmin(best.gbps, reference.gbps));
 
-    key->is_scattered = fmax(best.above_median, reference.above_median) > TOO_NOISY;
+    key->is_scattered |= fmax(best.above_median, reference.above_median) > TOO_NOISY;
     key->ratio = best.gbps / reference.gbps;
     key->noise_percent = least_sure;
     if (fall > least_sure + ROUNDING && (fell || !key->is_scattered))
@@ -136,23 +138,47 @@ static double least_sure_fall(const struct best *slower, double tolerance)
                 fmin(tolerance + 100 * (slower->above_median - 1), ALWAYS_SURE_PERCENT));
 }
 
-static enum status add_key_rate(struct span run, struct subject *lead, struct key_rate key,
-                                double tolerance)
+static void gather_sides(struct span run, const struct subject *lead, const struct key_rate *key,
+                         struct best sides[2])
 {
-    struct best sides[2] = {{0}};
-    struct key_rate *added = LIST_ADD(&lead->key_rates);
-
-    if (!added)
-        return STATUS_NO_MEMORY;
+    sides[0] = sides[1] = (struct best){0};
     EACH_CHANGE_OF_CARD(change, member, run, lead)
     {
-        if (shows_key_rate(member, change, &key)) {
+        if (shows_key_rate(member, change, key)) {
             sides[0] = best_of_both(sides[0], change->reference_best);
             sides[1] = best_of_both(sides[1], change->best);
         }
     }
+}
 
-    if (key.kind == KEY_COPY)
+/* Other traffic never left the link alone on either side, so no sample speaks for the machine. */
+static bool is_crowded(struct span run, const struct subject *lead)
+{
+    const struct card *card = lead->device.record->card;
+
+    for (enum direction way = 0; card->link_scatters && way < DIRECTION_BOTH; way++) {
+        struct key_rate key = {KEY_LINK, .row = record_link_row(lead->device.record, way)};
+        struct best sides[2];
+
+        gather_sides(run, lead, &key, sides);
+        if (sides[0].gbps > 0 &&
+            fmax(sides[0].gbps, sides[1].gbps) < CROWDED_SHARE * card->ceiling_gbps)
+            return true;
+    }
+    return false;
+}
+
+static enum status add_key_rate(struct span run, struct subject *lead, struct key_rate key,
+                                double tolerance)
+{
+    struct best sides[2];
+    struct key_rate *added = LIST_ADD(&lead->key_rates);
+
+    if (!added)
+        return STATUS_NO_MEMORY;
+    gather_sides(run, lead, &key, sides);
+    key.is_scattered = key.kind == KEY_LINK && is_crowded(run, lead);
+    if (key.kind == KEY_COPY || key.is_scattered)
         judge_by_load(&key, sides[0], sides[1], tolerance);
     else
         judge_key_rate(&key, sides[0], sides[1], tolerance,

@@ -86,7 +86,8 @@ enum status compare_ceiling(struct subject *subject)
     const struct card *card = subject->device.record->card;
     const struct finding *slow = card_finding(card, CAUSE_SLOW_TRANSFER);
 
-    if (!slow || subject->device.record != card->records.items[0])
+    if (!slow || finding_result(slow) != RESULT_FAIL ||
+        subject->device.record != card->records.items[0])
         return STATUS_OK;
     subject->slow_transfer = card->least_row;
 
