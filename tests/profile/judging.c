@@ -242,6 +242,17 @@ TEST(a_small_copy_between_kernels_is_no_waste_unless_it_dominates)
     }
 }
 
+TEST(allocating_is_part_of_transfers_unless_it_dwarfs_them)
+{
+    for (int copy_ms = 100; copy_ms <= 400; copy_ms += 300) {
+        start();
+        add(0, (struct event){EVENT_ALLOCATE, .site = 1, .bytes = LARGE, .address = 8}, 0, 500);
+        add(0, again, 500, 500 + copy_ms);
+        finish();
+        assert_int_equal(profile.totals.bound, copy_ms == 100 ? BOUND_BY_HOST : BOUND_BY_TRANSFERS);
+    }
+}
+
 TEST(an_allocation_counts_when_it_follows_a_free)
 {
     start();
@@ -279,6 +290,7 @@ int main(void)
         cmocka_unit_test(a_kernel_is_bound_by_host_memory_only_if_it_takes_as_long_as_the_link),
         cmocka_unit_test(data_that_does_not_fit_must_be_sent_again),
         cmocka_unit_test(a_small_copy_between_kernels_is_no_waste_unless_it_dominates),
+        cmocka_unit_test(allocating_is_part_of_transfers_unless_it_dwarfs_them),
         cmocka_unit_test(an_allocation_counts_when_it_follows_a_free),
     };
 

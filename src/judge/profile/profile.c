@@ -9,6 +9,8 @@
 #define LARGE_BYTES (4.0 * MIB)
 /* Copies in a graph are taken to be at least this fast. */
 #define LEAST_LINK_GBPS 30
+/* A map allocates as it copies. At this many times the copying, that is what bounds a program. */
+#define MOST_ALLOCATING 3
 
 /* A typical share of the slowest link's ceiling, unless the program itself has got more. */
 static double link_rate(const struct profile *profile)
@@ -57,7 +59,7 @@ static int bound_of(const struct profile *profile)
     if (fmax(moving, totals->kernel_seconds) <
             fmax(rest, (profile->program.seconds - totals->comparing_seconds) / 10) ||
         (moving > totals->kernel_seconds &&
-         totals->allocation_seconds > totals->exposed_copy_seconds))
+         totals->allocation_seconds > MOST_ALLOCATING * totals->exposed_copy_seconds))
         return BOUND_BY_HOST;
     return moving > totals->kernel_seconds ? BOUND_BY_TRANSFERS : BOUND_BY_KERNELS;
 }
