@@ -10,5 +10,5 @@ causes-page: tests/doctor/causes-page$(EXEEXT)
 	tests/doctor/causes-page$(EXEEXT) >$(srcdir)/docs/causes.md
 
 readme-plot: apertest$(EXEEXT)
-	./apertest report $(srcdir)/tests/released/format-1/sweep.json --plot=window \
+	./apertest report $(srcdir)/tests/bench/windows.json --plot=window \
 		-o $(srcdir)/docs/window.svg

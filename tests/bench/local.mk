@@ -2,7 +2,7 @@
 NVCC = nvcc
 GFORTRAN = gfortran
 EXTRA_DIST += tests/bench/page.jq tests/bench/prediction tests/bench/reference.cu tests/bench/run
-EXTRA_DIST += tests/bench/common.jq tests/bench/judge tests/bench/targets.jq
+EXTRA_DIST += tests/bench/common.jq tests/bench/judge tests/bench/targets.jq tests/bench/windows.json
 CLEANFILES += tests/bench/reference
 
 tests/bench/reference: $(srcdir)/tests/bench/reference.cu
