@@ -11,8 +11,9 @@ runs | .study[0].devices[0] as $card | .study[0].host as $host |
 "
 ## What was found
 
-`make bench` took these figures on \($host.date[:10]), on one \($card.name) with \($host.cpus) CPUs, built by \($host.compiler).
-The driver was \($card.driver). Rates are GB/s, and \"up\" is from host to card.
+`make bench` took these figures on \($host.date[:10]), on one \($card.name) with \($host.cpus) CPUs.
+The driver was \($card.driver), and the compiler \($host.compiler).
+Rates are GB/s, and \"up\" is from host to card.
 The first four are the medians of \(.study | length) studies, which took \(.study | map(.seconds) | median | shown) s each, and \(.study_cold.seconds | shown) s the first time.
 ", (.study | [directions as $direction | typical({experiment: "transfer", path: "staged", $direction,
     size_bytes: (256 | mib)}; .ratio) | {ratio: .} | cost] as [$up, $down]
