@@ -112,8 +112,8 @@ static double cost_of(const struct site *site, const struct size_group *group)
 }
 
 /*
- * An upload from pageable memory returns before it has arrived. The runtime's own small copy that
- * follows it in a region then waits, and that wait goes when the upload does.
+ * The runtime's own small copy can take far longer in a region that maps large arrays, probably
+ * since it waits for them. That time goes when the maps do.
  */
 static double wait_behind(const struct profile *profile, const struct site *site)
 {
